@@ -10,7 +10,7 @@ TESTS := not slow
 # The tests start hundreds of processes, and each would compile hetlab's source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test pytest lint headers glue study docs
+.PHONY: demo test lowest pytest lint headers glue study docs
 
 # LB-QL starts cold, so its biases rise during the run and hand calls over to the picos.
 demo:
@@ -22,6 +22,11 @@ demo:
 test:
 	@$(MAKE) --no-print-directory -j 2 .venv/.installed glue headers
 	@$(MAKE) --no-print-directory -j 2 --assume-old=headers pytest lint
+
+# Leaves .venv on the lowest version of each library that pyproject.toml allows.
+lowest: .venv/.installed
+	@$(PIP) $$(grep -oE '"[a-z0-9]+>=[0-9.]+' pyproject.toml | grep -v setuptools | tr -d '"' | tr '>' '=')
+	@$(MAKE) --no-print-directory pytest
 
 pytest: .venv/.installed
 	$(BIN)/pytest -q -n 2 --dist loadfile -m '$(TESTS)'

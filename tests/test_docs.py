@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,14 @@ def test_links_lead_to_files_and_headings(name):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+def test_the_manual_says_when_cppyys_header_is_built():
+    assert any(".pch" in file.name for file in metadata.files("cppyy")), "pip did not install it"
+    text = " ".join(" ".join(page.read_text() for page in PAGES.values()).split())
+    sentences = [it for it in text.split(". ") if "precompiled header" in it]
+    assert sentences
+    assert all("install" in it and "CPU" in it for it in sentences)
 
 
 def test_generated_tables_are_current():

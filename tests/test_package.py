@@ -4,7 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
+
+from packaging.requirements import Requirement
 
 import hetlab
 
@@ -28,6 +31,13 @@ def test_every_public_name_exists():
     assert all(callable(getattr(hetlab, name)) for name in hetlab.__all__)
     assert "list" not in hetlab.__all__
     assert not hasattr(hetlab, "catalogue")
+
+
+def test_the_typer_whose_help_crashes_is_not_allowed():
+    """Up to 0.15.3 it takes any Click, and calls `make_metavar` as Click 8.2 no longer allows."""
+    project = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text())["project"]
+    (typer,) = (it for it in map(Requirement, project["dependencies"]) if it.name == "typer")
+    assert not list(typer.specifier.filter(["0.15.0", "0.15.3"]))
 
 
 def test_a_read_only_install_with_no_home_compiles_and_draws(tmp_path):
