@@ -1,7 +1,7 @@
 """Hold `priced` against its rivals: python benchmarks/priced.py PART [--engines flow ns3].
 
 Each rival gets the fixed setting that does best on flow, on seeds from 1000. The figures come from
-seeds 1 to 30 on flow, and 1 to 10 on ns-3. A ratio is of two means, with a paired 95 % interval.
+30 seeds on flow and 10 on ns-3, from 101. A ratio is of two means, with a paired 95 % interval.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from scipy.stats import bootstrap
 
 import hetlab
 
-SEEDS = {"flow": range(1, 31), "ns3": range(1, 11)}
+SEEDS = {"flow": range(101, 131), "ns3": range(101, 111)}
 SHARES = (0, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75)
 FIXED = (
     *((0, 0), (4, 0), (4, 0.125), (8, 0.125), (8, 0.25), (12, 0.25), (16, 0.25)),
@@ -35,17 +35,14 @@ class Part(NamedTuple):
     tuning_seeds: int
 
 
-SHORT = {"duration_s": 7, "learning.pretrain_s": 0}
+CALLS = {"learning.pretrain_s": 30}
 FILES = {"h2h.traffic": "file", "h2h.ftp_model": 1, "m2m.count": 0, "learning.pretrain_s": 0}
 PARTS = {
-    "default": Part("default", {"learning.pretrain_s": 30}, "h2h.count", (20, 35, 50), 10),
-    "4b": Part("tr36814-4b", SHORT, "h2h.rate_kbps", (800, 1100, 1400), 2),
-    "4b-site": Part(
-        "tr36814-4b", SHORT | {"macro.sites": 1, "h2h.count": 90}, "h2h.rate_kbps", (1100,), 10
-    ),
+    "default": Part("default", CALLS, "h2h.count", (20, 35, 50), 10),
+    "4b": Part("tr36814-4b", CALLS, "h2h.rate_kbps", (800, 1100, 1400), 3),
     "files": Part("default", FILES, "h2h.files_per_s", (0.075, 0.175), 24),
 }
-"""`4b-site` is one site of the seven, for ns-3. The files offer 15 and 35 Mb/s."""
+"""The files offer 15 and 35 Mb/s."""
 
 Entrant = tuple[str, dict[str, Any]]
 """A scheme, and the scenario's keys for it."""

@@ -1,5 +1,7 @@
 """`priced`, on arrays filled in by hand and on a line with a macro at 0 m and a pico at 300 m."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,6 +9,8 @@ from hypothesis import strategies as st
 
 import hetlab
 from hetlab.rl_controllers.priced import cost
+from hetlab.rl_controllers.priced.call_rates import CallRates
+from hetlab.rl_controllers.priced.outlook import outlook
 
 FILES = {"traffic": "file", "files_per_s": 0.5}
 
@@ -63,6 +67,43 @@ def test_a_cell_that_blocks_raises_its_price_until_large_calls_are_refused(set_u
     assert controller.choose_cells(request, network) == []
     network.needed_rb[0, 0] = 1
     assert controller.choose_cells(request, network) == [0]
+
+
+def test_without_admission_a_full_cell_comes_last_and_learns_that_it_is_short(set_up):
+    """The call needs 2 RBs of cell 0, which has 1, or 10 of cell 1."""
+    needed_rb = np.array([[2, 10, np.inf]] * 3)
+    arrays, request = chain_network(
+        capacity_rb=[50] * 3, room_rb=[np.inf] * 3, free_rb=[1, 50, 50], needed_rb=needed_rb
+    )
+    request = request._replace(needed_rb=needed_rb[0])
+    controller, network = set_up("priced", **arrays)
+    assert controller.choose_cells(request, network) == [1, 0]
+    controller.on_admission(hetlab.Outcome(request, 1, []), network)
+    assert not controller.shortage.any()
+    network.free_rb[1] = 9
+    assert controller.choose_cells(request, network) == [0, 1]
+    controller.on_admission(hetlab.Outcome(request, 0, []), network)
+    assert controller.shortage == pytest.approx([0.02 / 2, 0, 0])
+
+
+@pytest.mark.parametrize(("weaker_db", "ordinary_bps"), [(3, 700e3), (5, 0)])
+def test_a_pico_that_a_macros_control_channel_drowns_is_rated_on_blank_subframes(
+    weaker_db, ordinary_bps
+):
+    """The macro has no load, so the data channel alone would allow the highest rate."""
+    rsrp_dbm = np.array([[-70.0, -70 - weaker_db]])
+    network = SimpleNamespace(rsrp_dbm=rsrp_dbm, noise_dbm=-123, is_pico=np.array([False, True]))
+    rate_bps = outlook(network, np.array([0]), np.zeros(2)).rate_bps(0.25)[0, 1]
+    assert rate_bps == pytest.approx(0.75 * ordinary_bps + 0.25 * 700e3)
+
+
+def test_a_devices_rate_of_calls_is_known_long_before_the_memory_is_full():
+    """Five calls a second for 8 s. The start counts as 2 s without a call."""
+    rates = CallRates(2)
+    for _ in range(40):
+        rates.count(0)
+        rates.age(0.2)
+    assert rates.per_s() == pytest.approx([5 * 8 / (8 + 2), 0], rel=0.05)
 
 
 def test_a_cheap_pico_gets_a_bias_by_its_price(set_up):

@@ -1,12 +1,11 @@
 """Choose the one blank share that all macros take."""
 
-import math
-
 import numpy as np
 
 from hetlab.rl_controllers.observations import Network
 from hetlab.rl_controllers.parameters import PricedParameters
 from hetlab.rl_controllers.priced import cost
+from hetlab.rl_controllers.priced.call_rates import CallRates
 from hetlab.rl_controllers.priced.demands import UPLINK_SHARE, Survey
 from hetlab.rl_controllers.priced.outlook import LEAST_SINR, outlook
 
@@ -14,9 +13,6 @@ SHARES = np.arange(0, 33, 4) / 40
 CALLS_SHARE = 0.3
 """The least share while devices depend on blanking, if there are downlink calls. The recent callers
 understate the calls that a smaller one would block."""
-MEMORY_S = 20
-"""A device's rate of calls is its average over about this long."""
-RARE_PER_S = 0.02
 
 
 class Blanking:
@@ -27,7 +23,7 @@ class Blanking:
         downlink_callers = np.count_nonzero(network.claims_room & ~network.is_uplink)
         self._change_cost = parameters.change_cost * downlink_callers
         self._least_share = CALLS_SHARE if downlink_callers else SHARES[1]
-        self._calls_per_s = np.zeros(len(network.is_m2m))
+        self.rates = CallRates(len(network.is_m2m))
         self._lead = np.zeros(len(SHARES))
         """What each share would have saved lately, against the one in force."""
         # A call that is blocked is lost for good. A file suffers a share until the next report.
@@ -36,12 +32,9 @@ class Blanking:
             network.claims_room, network.rate_bps * ~network.is_uplink, cost.SLOW_BPS
         )
 
-    def count_call(self, device: int) -> None:
-        self._calls_per_s[device] += 1 / MEMORY_S
-
     def best_share(self, tariff: cost.Tariff, load: np.ndarray, network: Network) -> float:
         """Called once a period. Moves to a share once its lead has added up to the move's cost."""
-        self._calls_per_s *= math.exp(-network.period_s / MEMORY_S)
+        self.rates.age(network.period_s)
         totals, distance = (
             self._totals(tariff, load, network),
             abs(SHARES - network.blank_share.max()),
@@ -57,10 +50,12 @@ class Blanking:
 
     def _totals(self, tariff: cost.Tariff, load: np.ndarray, network: Network) -> np.ndarray:
         """What each share would cost, with the handovers that it would bring."""
+        # Calls are soon replaced by new ones, which need no margin to take their best cell.
+        tariff = tariff._replace(margin=0.0)
         survey, is_macro = self._survey, ~network.is_pico
         in_call, callers = np.flatnonzero(network.serving_cell >= 0), self._callers(network)
         devices, serving = np.concatenate([in_call, callers]), network.serving_cell[in_call]
-        expected_calls = self._calls_per_s[callers] * self._horizon_s[callers]
+        expected_calls = self.rates.per_s()[callers] * self._horizon_s[callers]
         present, coming = slice(len(in_call)), slice(len(in_call), None)
 
         links, power_fee = outlook(network, devices, load), survey.power_fee(devices, network)
@@ -101,5 +96,5 @@ class Blanking:
     def _callers(self, network: Network) -> np.ndarray:
         """The idle devices that often ask for downlink RBs. The cells keep their last reports."""
         idle = (network.serving_cell < 0) & (self._wanted_bps > 0)
-        devices = np.flatnonzero(idle & (self._calls_per_s > RARE_PER_S))
+        devices = np.flatnonzero(idle & self.rates.is_frequent())
         return devices[network.rsrp_dbm[devices].max(axis=1) > -np.inf]

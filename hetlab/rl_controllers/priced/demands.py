@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hetlab.rl_controllers.observations import Network
+from hetlab.rl_controllers.observations import Network, Request
 from hetlab.rl_controllers.parameters import PricedParameters
 from hetlab.rl_controllers.priced import cost
 from hetlab.rl_controllers.priced.outlook import LEAST_SINR
@@ -41,8 +41,7 @@ class Survey:
     def claimed(self, network: Network) -> np.ndarray:
         """(cells, 4) The use without the elastic devices. Blank subframes are load on a macro."""
         use = np.zeros((len(network.is_pico), 4))
-        has_limit = network.room_rb[0] < np.inf
-        left_rb = network.room_rb if has_limit else network.free_rb
+        left_rb = network.room_rb if _has_limit(network) else network.free_rb
         use[:, cost.DOWNLINK], use[:, cost.UPLINK] = 1 - left_rb / self.band_rb, network.ul_load
         return use
 
@@ -52,6 +51,14 @@ class Survey:
             devices = self._elastic[network.serving_cell[self._elastic] >= 0]
             cost.put(tariff, use, self.demands(devices, network), network.serving_cell[devices], 1)
         return use
+
+    def overfills(self, request: Request, network: Network) -> np.ndarray:
+        """(cells,) Those that would take a downlink call without room, as they have no limit."""
+        device = request.device
+        takes_room = network.claims_room.item(device) and not network.is_uplink.item(device)
+        if not takes_room or _has_limit(network):
+            return np.zeros(len(request.needed_rb), bool)
+        return request.needed_rb > network.free_rb
 
     def power_fee(self, devices: np.ndarray, network: Network) -> np.ndarray:
         """An M2M device pays for its uplink power. No device can use a cell beyond its cap."""
@@ -70,3 +77,7 @@ class Survey:
         unsafe = control_sinr < self._safe_sinr
         unsafe[np.arange(len(serving)), serving] = False
         return unsafe
+
+
+def _has_limit(network: Network) -> bool:
+    return network.room_rb.item(0) < np.inf

@@ -12,6 +12,8 @@ RB_HZ = 180e3
 EFFICIENCY, MOST_BPS = 0.5, 700e3
 """An RB carries this share of Shannon's rate, up to what 64-QAM gives."""
 LEAST_SINR = 10 ** (-4.4 / 10)
+UNSHELTERED_SINR = 10 ** (-4 / 10)
+"""Where its control channel is worse than this, a pico schedules in blank subframes only."""
 
 
 class Outlook(NamedTuple):
@@ -51,7 +53,8 @@ def _links(snr: np.ndarray, load: np.ndarray, is_pico: np.ndarray) -> tuple[np.n
                 continue
             control_sinr[blank, device, cell] = heard / (control - heard)
             sinr = heard / (data - heard * load[cell])
-            if sinr > LEAST_SINR:
+            confined = is_pico[cell] and control_sinr[0, device, cell] < UNSHELTERED_SINR
+            if sinr > LEAST_SINR and (blank or not confined):
                 shannon_bps = RB_HZ * math.log2(1 + sinr)
                 rb_bps[blank, device, cell] = min(EFFICIENCY * shannon_bps, MOST_BPS)
     return rb_bps, control_sinr

@@ -37,18 +37,19 @@ class Priced(Controller):
         self._update_tariff()
 
     def choose_cells(self, request: Request, network: Network) -> list[int]:
-        """Offer the cells that are worth their cost, the cheapest first."""
-        self._blanking.count_call(request.device)
+        """Offer the cells that are worth their cost: the cheapest first, and full ones last."""
+        self._blanking.rates.count(request.device)
         (costs,) = self._costs(self._survey.demands(np.array([request.device]), network), network)
         cells = np.argsort(costs, kind="stable")[: np.count_nonzero(costs < np.inf)]
         self._cheapest = cells[:1].tolist()
-        self._offered = []
+        self._offered, self._overfills = [], self._survey.overfills(request, network)
         if not len(cells):  # The estimate is for full load, so the best link may still work.
             heard = request.uplink_power_dbm <= network.max_power_dbm
             return [int((network.sinr[request.device] * heard).argmax())]
         if not network.claims_room[request.device]:
             return self._cheapest
-        self._offered = cells[costs[cells] <= self._parameters.call_worth].tolist()
+        cells = cells[costs[cells] <= self._parameters.call_worth].tolist()
+        self._offered = sorted(cells, key=self._overfills.item)
         return self._offered if self._parameters.retry else self._offered[:1]
 
     def make_room(self, request: Request, network: Network) -> Room | None:
@@ -63,7 +64,7 @@ class Priced(Controller):
 
     def on_admission(self, outcome: Outcome, network: Network) -> None:
         """The cell that the call wanted most learns from its fate. A tiny call tells it little."""
-        blocked = float(outcome.cell is None)
+        blocked = float(outcome.cell is None or self._overfills.item(outcome.cell))
         for cell in self._cheapest:
             needed_rb = outcome.request.needed_rb.item(cell)
             rate = 0 if self.frozen else self._parameters.price_rate * min(needed_rb, 1)
