@@ -19,6 +19,7 @@ from hetlab.analysis.run_tables import (
     ratio,
 )
 from hetlab.errors import InputError
+from hetlab.outage import outage_parts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,7 +54,7 @@ class Calls:
             "calls": int(counted.sum()),
             "unjudged": int((counted & ~judged).sum()),
             "elastic_calls": int((counted & self._elastic).sum()),
-            **self._outage(counted, admitted),
+            **self._outage(counted),
             "throughput_kbps": mean(rates_kbps),
             "throughput_p5_kbps": p5_kbps,
             "throughput_p50_kbps": p50_kbps,
@@ -65,17 +66,11 @@ class Calls:
             "delay_p99_ms": p99_ms,
         }
 
-    def _outage(self, counted: np.ndarray, admitted: np.ndarray) -> Summary:
-        """Only admitted calls can be unjudged, so to leave them out would overstate blocking.
-
-        They are taken to fare like the `admitted` ones that were judged.
-        """
-        blocking = mean(self._blocked[counted])
-        failing = 0 if blocking == 1 else mean(self._column("unserved")[admitted] == 1)
-        if blocking is None or failing is None:
-            return {"blocking": blocking, "unserved": None, "outage": None}
-        unserved = (1 - blocking) * failing
-        return {"blocking": blocking, "unserved": unserved, "outage": blocking + unserved}
+    def _outage(self, counted: np.ndarray) -> Summary:
+        fates = self._blocked, self._judged, self._column("unserved") == 1
+        blocking, unserved = outage_parts(*(column[counted] for column in fates))
+        outage = None if blocking is None or unserved is None else blocking + unserved
+        return {"blocking": blocking, "unserved": unserved, "outage": outage}
 
     def _throughputs_kbps(self, judged: np.ndarray, otherwise: np.ndarray | bool) -> np.ndarray:
         """Of the elastic calls, with 0 for one that got nothing; failing those, of the admitted."""

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hetlab.outage import failing_share
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -91,7 +93,7 @@ def expected_outage(calls: "pd.DataFrame") -> np.ndarray:
     An unjudged call has the mean of the other admitted calls, as in the KPI.
     """
     is_judged, failed = judged(calls), in_outage(calls)
-    of_admitted = mean(failed[is_judged & ~flags(calls, "blocked")])
+    of_admitted = failing_share(flags(calls, "blocked"), is_judged, failed)
     return np.where(is_judged, failed, np.nan if of_admitted is None else of_admitted)
 
 

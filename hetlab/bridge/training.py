@@ -10,6 +10,7 @@ from hetlab.bridge.loop import Loop
 from hetlab.errors import InputError
 from hetlab.ns3_scenarios.flow.engine import FlowEngine
 from hetlab.ns3_scenarios.world.world import World
+from hetlab.outage import outage_parts
 from hetlab.rl_controllers.controller import Controller
 
 TRAINING_EPISODE = 1
@@ -43,10 +44,8 @@ def make_ready(
 
 def _cost(calls: Columns, is_elastic: np.ndarray) -> float:
     """See `Rehearsal`."""
-    blocked = calls["blocked"]
-    unserved = calls["unserved"][calls["judged"] & ~blocked]
-    blocking, failing = (float(it.mean()) if len(it) else 0.0 for it in (blocked, unserved))
-    cost = blocking + (1 - blocking) * failing
+    parts = outage_parts(calls["blocked"], calls["judged"], calls["unserved"])
+    cost = sum(part or 0.0 for part in parts)
     kbps = calls["throughput_kbps"][is_elastic[calls["device"]]]
     kbps = kbps[np.isfinite(kbps)]
     return cost - float(np.log1p(np.quantile(kbps, 0.05))) if len(kbps) else cost
