@@ -58,11 +58,10 @@ docs: .venv/.installed
 	@$(PIP) --editable '.[dev]' $(QUIETLY)
 	@touch $@
 
-# What `glue` needs. The wheel goes into .venv, as the stock script that the tests run imports it;
-# lte/wheel.py explains the options.
+# What `glue` needs. The wheel goes into .venv, as the stock script that the tests run imports it.
 .venv/.ns3: .python-version
 	@$(PYTHON) -m venv .venv
 	@$(PIP) --upgrade filelock wrapt $(QUIETLY)
-	@$(PIP) --no-deps --only-binary :all: --python-version 3.13 ns3==3.44.post0 \
+	@$(BIN)/$$($(BIN)/python -c 'from hetlab.ns3_scenarios.lte.wheel import INSTALL; print(INSTALL)') \
 		--upgrade --target $(SITE) $(QUIETLY)
 	@touch $@

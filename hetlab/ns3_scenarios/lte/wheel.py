@@ -18,7 +18,7 @@ from hetlab.errors import InputError
 VERSION = "3.44.post0"
 """The glue is written against this build's classes, private members included."""
 
-_INSTALL = f"pip install --no-deps --only-binary :all: --python-version 3.13 ns3=={VERSION}"
+INSTALL = f"pip install --no-deps --only-binary :all: --python-version 3.13 ns3=={VERSION}"
 
 
 def folder() -> Path:
@@ -45,12 +45,12 @@ def _fetch(target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         draft = Path(scratch, "draft")
-        command = [sys.executable, "-P", "-m", *_INSTALL.split(), "--target", str(draft)]
+        command = [sys.executable, "-P", "-m", *INSTALL.split(), "--target", str(draft)]
         pip = subprocess.run(command, capture_output=True, text=True)
         if pip.returncode:
             raise InputError(
                 f"pip could not fetch ns-3 ({pip.stderr.strip().rpartition('\n')[2]}). Where there "
-                f"is a network, run '{_INSTALL} --target {target}'; or use --engine flow"
+                f"is a network, run '{INSTALL} --target {target}'; or use --engine flow"
             )
         with contextlib.suppress(OSError):  # Another process was first.
             draft.rename(target)
