@@ -262,7 +262,7 @@ def render(figure: Figure, *formats: str, dpi: int = 300) -> list[bytes]:
             buffer,
             format=suffix,
             dpi=dpi,
-            metadata={"CreationDate": None} if suffix == "pdf" else None,
+            metadata={"CreationDate": None} if suffix == "pdf" else {"Software": "hetlab"},
         )
         files.append(buffer.getvalue())
     return files

@@ -68,9 +68,9 @@ def device(
     overwrite: options.OverwriteOption = False,
 ) -> None:
     """Draw one device's RSRP, SINR, throughput and handovers over time."""
-    from hetlab.runs.result import Result, write_files
+    from hetlab.runs.result import DEVICE_FIGURE, Result, write_files
 
     result = Result.load(folder, with_files=False)
-    name = f"device-{result.device_number(device)}.png"
+    name = DEVICE_FIGURE.format(result.device_number(device))
     write_files(folder, {name: result.device_png(device)}, overwrite)
     print(f"Wrote {folder / name}")

@@ -24,6 +24,7 @@ TABLES = (
     *("sites", "devices", "learning", "changes", "bound"),
 )
 FIGURE = "run.png"
+DEVICE_FIGURE = "device-{}.png"
 FILE_NAMES = (
     *(f"{name}.parquet" for name in TABLES),
     *(policy_file.FILE_NAME, FIGURE, "manifest.json", "summary.json"),
@@ -80,7 +81,8 @@ class Result:
 
     def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
         path, files = Path(folder).expanduser(), {FIGURE: self.figure_png()} | self.to_files()
-        write_files(path, files, overwrite, _stored_names(path) if overwrite else ())
+        outdated = [*_stored_names(path), *_device_pictures(path)] if overwrite else []
+        write_files(path, files, overwrite, outdated)
 
     def to_files(self) -> dict[str, bytes]:
         """All but the figure. `summary.json`, which marks a whole result, comes last."""
@@ -156,6 +158,17 @@ def _stored_names(folder: Path) -> list[str]:
         manifest = json.loads((folder / "manifest.json").read_bytes())
         if manifest.keys() >= {"format_version", "scenario", "code_hash"}:
             return [*FILE_NAMES, *manifest.get("files", ())]
+    return []
+
+
+def _device_pictures(folder: Path) -> list[str]:
+    """Those that hetlab drew. An image editor replaces the name of the software."""
+    with contextlib.suppress(OSError):
+        return [
+            path.name
+            for path in folder.glob(DEVICE_FIGURE.format("*"))
+            if path.stem.partition("-")[2].isdecimal() and b"Software\0hetlab" in path.read_bytes()
+        ]
     return []
 
 

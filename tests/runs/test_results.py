@@ -71,6 +71,14 @@ def test_a_device_is_drawn_by_its_name_or_number(line, tmp_path):
     assert CliRunner().invoke(app, ["device", str(tmp_path), "0"]).exit_code == 0
     assert (tmp_path / "device-2.png").read_bytes().startswith(b"\x89PNG")
 
+    (tmp_path / "device-2-kept.png").write_bytes((tmp_path / "device-2.png").read_bytes())
+    (tmp_path / "device-1.png").write_text("mine")
+    result.save(tmp_path, overwrite=True)
+    assert {path.name for path in tmp_path.glob("device-*")} == {
+        "device-1.png",
+        "device-2-kept.png",
+    }
+
 
 def test_an_engines_files_are_saved_loaded_and_replaced(trained, tmp_path):
     traces = {"ns3/DlMacStats.txt": b"% time", "ns3/pcap/x2.pcap": bytes(range(256))}

@@ -150,6 +150,8 @@ def _traffic(table: str, it: Population) -> Iterator[Idle]:
 
 def _files(scenario: ScenarioKeys) -> Iterator[Idle]:
     yield from _unless_off(scenario, "files.area_deg files.operator", "no cells file is read")
+    has_places = scenario.cells or scenario.devices or scenario.traces or scenario.losses
+    yield from _overruled("files.origin_deg", "no file of positions is read", not has_places)
     yield from _overruled("files.off_map", "there is no file of losses", not scenario.losses)
     yield from _overruled("files.start_s", "there is no trace or log", not scenario.timed_records)
     yield from _overruled(

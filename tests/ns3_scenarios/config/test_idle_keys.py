@@ -46,6 +46,7 @@ BRIEF = {"duration_s": 1, "warmup_s": 0}
         ("admission.max_load", 0.5, {"admission.rule": "ledger"}),
         ("link.t310_ms", 500, {"ns3.rrc": "ideal"}),
         ("files.area_deg", [1, 1, 2, 2], {}),
+        ("files.origin_deg", [1, 1], {}),
         ("files.off_map", "model", {}),
         ("files.start_s", 9, {}),
     ],

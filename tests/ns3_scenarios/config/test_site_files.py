@@ -136,6 +136,12 @@ def test_degrees_and_metres_mix_only_with_an_origin(from_files):
     assert from_files({"files.origin_deg": [52.52, 13.405]}, **files).cells[0][1:3] == (0, 0)
 
 
+@pytest.mark.parametrize(("cells", "notes"), [(CLEAN, 1), ("lat,lon\n52.52,13.405\n", 0)])
+def test_an_origin_without_degrees_is_noted(from_files, cells, notes):
+    scenario = from_files({"files.origin_deg": [52.52, 13.405]}, cells=cells)
+    assert sum("origin_deg has no effect" in note for note in scenario.notes) == notes
+
+
 def test_one_site_and_one_device_in_degrees_are_not_taken_for_metres(from_files):
     with pytest.raises(hetlab.InputError, match="look like degrees"):
         from_files(cells="x,y\n13.405,52.52\n", devices="x,y\n13.407,52.521\n")

@@ -51,7 +51,13 @@ def read_files(keys: dict[str, Any], named: list[str], options: Files) -> dict[s
         used |= {"area_deg": None, "operator": None}
         _set_carrier(keys, readings["cells"].carrier_mhz)
     keys["files"] = options.model_dump(exclude_unset=True) | used
-    return {key: reading.notes for key, reading in readings.items()}
+    notes = {key: reading.notes for key, reading in readings.items()}
+    if origin_deg and not has_metres and not any(it.in_degrees for it in places.values()):
+        notes[named[0]] = [
+            *notes[named[0]],
+            "files.origin_deg has no effect, as no file has degrees",
+        ]
+    return notes
 
 
 def _reading(key: str, value: Any, options: Files) -> Reading:
