@@ -15,7 +15,7 @@ from scipy.stats import bootstrap
 
 import hetlab
 
-SEEDS = {"flow": range(101, 131), "ns3": range(101, 111)}
+SEED_COUNTS = {"flow": 30, "ns3": 10}
 SHARES = (0, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75)
 FIXED = (
     *((0, 0), (4, 0), (4, 0.125), (8, 0.125), (8, 0.25), (12, 0.25), (16, 0.25)),
@@ -83,13 +83,13 @@ def ratio(values: Sequence[float], others: Sequence[float]) -> str:
 
 
 def measure(
-    part: Part, engine: str, others: dict[str, Entrant], own: dict[str, Entrant]
+    part: Part, engine: str, first_seed: int, others: dict[str, Entrant], own: dict[str, Entrant]
 ) -> dict[str, pd.DataFrame]:
     kpis = ("throughput_p5_kbps", "throughput_p50_kbps") if part.keys is FILES else ("outage",)
-    played = {}
+    played, seeds = {}, range(first_seed, first_seed + SEED_COUNTS[engine])
     for name, (scheme, keys) in (others | own).items():
         entrant = scheme, keys | NS3_LENGTH if engine == "ns3" else keys
-        played[name] = runs = play(part.preset, entrant, engine, SEEDS[engine])
+        played[name] = runs = play(part.preset, entrant, engine, seeds)
         print(f"  {name}:", *(f"{kpi} {runs[kpi].mean():.4g}" for kpi in (*kpis, *EVENTS)))
         for other in others if name in own else ():
             print(f"    over {other}:", *(ratio(runs[k], played[other][k]) for k in kpis))
@@ -107,7 +107,8 @@ def measure_ideal(scenario: hetlab.Scenario, rival: pd.DataFrame) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=PARTS)
-    parser.add_argument("--engines", nargs="+", choices=SEEDS, default=["flow"])
+    parser.add_argument("--engines", nargs="+", choices=SEED_COUNTS, default=["flow"])
+    parser.add_argument("--first-seed", type=int, default=101)
     parser.add_argument("--loads", nargs="+", type=float, help="in place of the part's own")
     parser.add_argument("--shares", nargs="+", type=float, default=SHARES, help="for cam-lb-ql")
     parser.add_argument("--also", nargs="+", default=[], help="schemes to measure as priced is")
@@ -121,6 +122,7 @@ if __name__ == "__main__":
         others = rivals(part, keys, given.shares)
         for engine in given.engines:
             print(f"{part.preset}, {part.load_key} = {load}, on {engine}")
-            played = measure(part, engine, others, {scheme: (scheme, keys) for scheme in schemes})
+            own = {scheme: (scheme, keys) for scheme in schemes}
+            played = measure(part, engine, given.first_seed, others, own)
             if given.ideal:
                 measure_ideal(hetlab.load_scenario(part.preset, keys), played[next(iter(others))])
