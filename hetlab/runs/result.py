@@ -162,7 +162,7 @@ def _stored_names(folder: Path) -> list[str]:
 
 
 def _device_pictures(folder: Path) -> list[str]:
-    """Those that hetlab drew. An image editor replaces the name of the software."""
+    """Those that hetlab drew, by the software that a PNG names."""
     with contextlib.suppress(OSError):
         return [
             path.name
